@@ -17,7 +17,9 @@ def with_costs(table: Table, detectors: Sequence[str], costs: Mapping[str, Any])
     cells = [_cell(costs.get(detector, {})) for detector in detectors]
     if all(cell.value == BLANK for cell in cells):
         return table
-    return replace(table, columns={**table.columns, "Cost per text": cells})
+    # Beside the headline, since the far end of a wide table is scrolled out of view.
+    headline, *others = table.columns.items()
+    return replace(table, columns=dict([headline, ("Cost per text", cells), *others]))
 
 
 def _cell(cost: Mapping[str, Any]) -> Cell:

@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from authorbench.reports.cells import Cell, Table, as_cell, has_value
+from authorbench.reports.boards import Board
+from authorbench.reports.cells import Cell, Table, as_cell, cell_of, has_value
 from authorbench.reports.sheets import CONTROL, Sheet
 from authorbench.statistics.metrics import describe_metric
 
@@ -35,12 +36,16 @@ class Layout:
 
 @dataclass(frozen=True)
 class Lead:
-    """The top of a leaderboard, and how many others no test tells from it."""
+    """The top of a leaderboard, and how many others no test tells from it.
+
+    `beside` are its figures that the headline misleads without, by heading.
+    """
 
     detector: str
     heading: str
     cell: Cell
     sharers: int
+    beside: dict[str, Cell]
 
 
 def lay_out(table: Table, is_main: bool = False) -> Layout:
@@ -56,7 +61,7 @@ def lay_out(table: Table, is_main: bool = False) -> Layout:
     return Layout(table.title, columns, [name.endswith(CONTROL) for name in names])
 
 
-def lead_of(sheet: Sheet) -> Lead | None:
+def lead_of(sheet: Sheet, board: Board) -> Lead | None:
     """A control leads only if no detector shares its rank."""
     table = sheet.tables[0]
     names = table.keys["Detector"]
@@ -65,7 +70,11 @@ def lead_of(sheet: Sheet) -> Lead | None:
         return None
     row = min(firsts, key=lambda row: names[row].endswith(CONTROL))
     heading, cells = next(iter(table.columns.items()))
-    return Lead(names[row], heading, as_cell(cells[row]), len(firsts) - 1)
+    beside = {
+        describe_metric(m).heading: cell_of(board.figure("all", m, board.detectors[row]), False)
+        for m in board.leading[1:]
+    }
+    return Lead(names[row], heading, as_cell(cells[row]), len(firsts) - 1, beside)
 
 
 def _key_column(heading: str, names: Sequence[str]) -> Column:

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from authorbench.statistics.metrics import describe_metric
+from authorbench.statistics.metrics import companion, describe_metric
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,13 @@ class Board:
     views: list[dict[str, Any]]
     stands_for: dict[str, str]
     notes: list[str]
+
+    @property
+    def leading(self) -> list[str]:
+        """The metrics that stand for the board in a summary: its headline, and any companion."""
+        other = companion(self.headline)
+        has_other = other in self.shown and pd.notna(self.column("all", other, "value")).any()
+        return [self.headline, other] if other and has_other else [self.headline]
 
     @cached_property
     def _places(self) -> Mapping[Any, Any]:

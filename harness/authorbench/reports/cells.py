@@ -74,7 +74,7 @@ def table_of(
     """From columns of figures. A column with no value is left out, unless it is the only one."""
     filled = {h: each for h, each in columns.items() if any(map(has_value, each))}
     cells = {
-        heading: _placed([_cell(figure, intervals) for figure in figures], direction)
+        heading: _placed([cell_of(figure, intervals) for figure in figures], direction)
         for heading, figures in (filled or dict([*columns.items()][:1])).items()
     }
     return Table(
@@ -86,7 +86,7 @@ def has_value(figure: Any) -> bool:
     return figure is not None and not math.isnan(figure.value)
 
 
-def _cell(figure: Any, interval: bool) -> Cell:
+def cell_of(figure: Any, interval: bool) -> Cell:
     if not has_value(figure):
         return Cell(BLANK, figure=figure)
     is_percentage = describe_metric(figure.metric).is_percentage

@@ -25,8 +25,8 @@ def overview_sheet(boards: Sequence[Board]) -> Sheet:
     controls = [control for board in boards for control in board.controls]
     names = [row_name(detector, controls) for detector in headlines]
     columns = {
-        _heading(board, boards): [figures[place] for figures in headlines.values()]
-        for place, board in enumerate(boards)
+        heading: [figures[heading] for figures in headlines.values()]
+        for heading in _columns(boards)
     }
     board_of = {(board.suite, board.dataset): board for board in boards}
     table = table_of(
@@ -60,24 +60,34 @@ def overview_frame(boards: Sequence[Board]) -> pd.DataFrame:
     rows = []
     for detector, figures in _headlines(boards).items():
         row: dict[str, Any] = {"detector": detector}
-        for board, figure in zip(boards, figures, strict=True):
-            row[_heading(board, boards)] = figure.value if figure else float("nan")
+        for heading, figure in figures.items():
+            row[heading] = figure.value if figure else float("nan")
         worst = _worst_slice(boards, detector)
         row["worst_slice"] = _place(worst, boards) if worst else None
         row["worst_slice_auroc"] = worst.value if worst else float("nan")
-        row["ran_as"] = " ".join(f.detector for f in figures if f and f.detector != detector)
+        others = (f.detector for f in figures.values() if f and f.detector != detector)
+        row["ran_as"] = " ".join(dict.fromkeys(others))
         rows.append(row)
     return pd.DataFrame(rows)
 
 
-def _headlines(boards: Sequence[Board]) -> dict[str, list[Any]]:
+def _columns(boards: Sequence[Board]) -> dict[str, tuple[Board, str]]:
+    return {
+        _heading(board, metric, boards): (board, metric)
+        for board in boards
+        for metric in board.leading
+    }
+
+
+def _headlines(boards: Sequence[Board]) -> dict[str, dict[str, Any]]:
     """By the SPEC that was asked for, in the first leaderboard's order."""
     asked = (board.stands_for.get(name, name) for board in boards for name in board.detectors)
+    columns = _columns(boards)
     return {
-        detector: [
-            board.figure("all", board.headline, ran_as(board.stands_for, detector))
-            for board in boards
-        ]
+        detector: {
+            heading: board.figure("all", metric, ran_as(board.stands_for, detector))
+            for heading, (board, metric) in columns.items()
+        }
         for detector in asked
     }
 
@@ -96,9 +106,9 @@ def board_name(suite: str, dataset: str, boards: Sequence[Board]) -> str:
     return f"{suite} on {dataset}" if sum(b.suite == suite for b in boards) > 1 else suite
 
 
-def _heading(board: Board, boards: Sequence[Board]) -> str:
+def _heading(board: Board, metric: str, boards: Sequence[Board]) -> str:
     name = board_name(board.suite, board.dataset, boards)
-    return f"{name}: {describe_metric(board.headline).heading}"
+    return f"{name}: {describe_metric(metric).heading}"
 
 
 def _place(figure: Any, boards: Sequence[Board]) -> str:

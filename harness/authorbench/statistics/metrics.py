@@ -80,6 +80,12 @@ _METRICS = {
 _THRESHOLDS = {"1": " at 1%", "5": " at 5%", "fixed": ", fixed", "own5": " at its own 5%"}
 
 
+def companion(name: str) -> str | None:
+    """The metric that this one misleads without: whatever catches little has a small gap."""
+    base, at, threshold = name.partition("@")
+    return f"tpr{at}{threshold}" if base == "fpr_gap" else None
+
+
 def describe_metric(name: str) -> Metric:
     """A name may end in `@` and a threshold. A suite's own metric is shown as a plain number."""
     base, _, threshold = name.partition("@")
