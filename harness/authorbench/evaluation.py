@@ -112,9 +112,8 @@ class Evaluation:
 
     def _scored_plans(self) -> Iterator[_Scored]:
         fits = self.scores.groupby(["detector", "fit"]).indices
-        for number, plan in enumerate(self.manifest["plans"]):
-            if (plan["suite"], plan["dataset"]) == (self.suite, self.dataset):
-                yield self._evidence(number, plan, fits)
+        for number in plan_numbers(self.manifest).get((self.suite, self.dataset), []):
+            yield self._evidence(number, self.manifest["plans"][number], fits)
 
     def _evidence(
         self, number: int, plan: Mapping[str, Any], rows_of: Mapping[Any, Any]

@@ -64,8 +64,10 @@ def test_the_page_shows_each_figure_rank_and_cost_beside_its_detector():
 def test_a_small_gap_is_never_summarised_without_the_little_that_it_catches():
     results = authorbench.read_results(REPOSITORY / "results" / "robustness")
     bias = results.leaderboard().query("suite == 'bias'").set_index("detector")["tpr@5"]
-    assert results.overview().set_index("detector")["bias: TPR at 5%"].equals(
-        bias[results.overview()["detector"]].rename("bias: TPR at 5%")
+    assert (
+        results.overview()
+        .set_index("detector")["bias: TPR at 5%"]
+        .equals(bias[results.overview()["detector"]].rename("bias: TPR at 5%"))
     )
     source = results.render("html")
     shown = {r["Detector"]: r["bias: TPR at 5%"] for r in rows_of(Page(source).tables[0])}

@@ -1,20 +1,17 @@
 """Holds workers to this process's software, which is what the cache and the manifest record."""
 
-import hashlib
 import sys
 from functools import cache
-from pathlib import Path
 
+from authorbench.cache.edition import edition
 from authorbench.cache.fingerprints import library_versions
 from authorbench.errors import InputError
 
 
 @cache
 def software() -> dict[str, str]:
-    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
     python = "{}.{}".format(*sys.version_info)
-    return {"Python": python, **library_versions(), "authorbench": f"with source {digest[:8]}"}
+    return {"Python": python, **library_versions(), "authorbench": f"with source {edition()[:8]}"}
 
 
 def require_same(worker: str, theirs: dict[str, str]) -> None:

@@ -4,7 +4,6 @@ import hashlib
 import io
 import json
 import os
-import time
 import zipfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -12,12 +11,12 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from authorbench.cache.edition import edition, was_edited
 from authorbench.cache.fingerprints import fingerprint
 from authorbench.cache.shards import cache_folder, write_atomically
 from authorbench.errors import cause
 from authorbench.outcomes import is_interruption
 from authorbench.plots.drawing import Guard, Plot
-from authorbench.plugins.hooks import STARTED_NS
 from authorbench.progress import log
 
 # They differ between runs that have the same results, and no plot shows them.
@@ -58,12 +57,10 @@ def cached_plots(
 
 def _entry(tables: Sequence[bytes], manifest: Mapping[str, Any]) -> Path | None:
     """None if the harness was edited after it was imported."""
-    # Reading all of it takes a tenth as long as finding out which files the plots import.
-    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
-    if any(STARTED_NS < path.stat().st_mtime_ns <= time.time_ns() for path in sources):
+    if was_edited():
         return None
-    code = b"".join(path.read_bytes() for path in sources)
-    digests = [hashlib.sha256(part).hexdigest() for part in (code, *tables)]
+    # Reading all of it takes a tenth as long as finding out which files the plots import.
+    digests = [edition(), *(hashlib.sha256(table).hexdigest() for table in tables)]
     facts = {key: value for key, value in manifest.items() if key not in _UNSEEN}
     return cache_folder() / "plots" / fingerprint(digests, version("matplotlib"), facts)
 
