@@ -7,7 +7,7 @@ import authorbench
 from samples import REPOSITORY
 
 
-@pytest.mark.parametrize("name", ["robustness", "length", "transfer", "attribution"])
+@pytest.mark.parametrize("name", ["robustness", "length", "transfer", "attribution", "attacks"])
 def test_a_published_folder_evaluates_to_its_own_figures(name):
     folder = REPOSITORY / "results" / name
     stored, again = authorbench.read_results(folder), authorbench.evaluate(folder)
