@@ -61,19 +61,23 @@ def test_the_page_shows_each_figure_rank_and_cost_beside_its_detector():
     ]
 
 
-def test_a_small_gap_is_never_summarised_without_the_little_that_it_catches():
+@pytest.mark.parametrize("rate", ["tpr", "fpr"])
+def test_a_gap_is_never_summarised_without_how_many_are_flagged(rate, monkeypatch):
+    monkeypatch.setenv("AUTHORBENCH_PLOTS", "off")
     results = authorbench.read_results(REPOSITORY / "results" / "robustness")
-    bias = results.leaderboard().query("suite == 'bias'").set_index("detector")["tpr@5"]
-    assert (
-        results.overview()
-        .set_index("detector")["bias: TPR at 5%"]
-        .equals(bias[results.overview()["detector"]].rename("bias: TPR at 5%"))
-    )
+    bias = results.leaderboard().query("suite == 'bias'").set_index("detector")[f"{rate}@5"]
+    heading = f"{rate.upper()} at 5%"
+    assert results.overview().set_index("detector")[f"bias: {heading}"].to_dict() == bias.to_dict()
     source = results.render("html")
-    shown = {r["Detector"]: r["bias: TPR at 5%"] for r in rows_of(Page(source).tables[0])}
+    shown = {row["Detector"]: row[f"bias: {heading}"] for row in rows_of(Page(source).tables[0])}
     assert shown["phd"].startswith(f"{100 * bias['phd']:.1f} [")
     card = source.partition('<b class="line">bias</b>')[2].partition("</a>")[0]
-    assert f"TPR at 5%: <b>{100 * bias.iloc[0]:.1f}</b>" in card
+    assert f"{heading}: <b>{100 * bias.iloc[0]:.1f}</b>" in card
+
+
+def test_the_multilingual_detectors_short_names_tell_their_model():
+    results = authorbench.read_results(REPOSITORY / "results" / "robustness")
+    assert "phd-stable:...xlm-roberta-base is phd-stable:model=" in results.render()
 
 
 def test_a_bar_lies_where_its_interval_does():

@@ -49,12 +49,14 @@ class Lead:
 
 
 def lay_out(table: Table, is_main: bool = False) -> Layout:
-    """In a main table, headline figures get a bar: the first column, or all of the overview's."""
+    """In a main table, headline figures get a bar: the first column of each leaderboard."""
     columns = [_key_column(heading, names) for heading, names in table.keys.items()]
-    for place, (heading, contents) in enumerate(table.columns.items()):
+    seen: set[tuple[str, str]] = set()
+    for heading, contents in table.columns.items():
         cells = list(map(as_cell, contents))
-        is_headline = is_main and not (place and "Rank" in table.keys)
-        ranges = _ranges(cells) if is_headline else []
+        boards = {(cell.figure.suite, cell.figure.dataset) for cell in cells if cell.figure}
+        ranges = _ranges(cells) if is_main and not boards & seen else []
+        seen |= boards
         kind = "ranged" if any(ranges) else "figure"
         columns.append(Column(heading, kind, cells, _best_first(cells), ranges))
     names = table.keys.get("Detector", [""] * len(table.rows))

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from authorbench.statistics.metrics import companion, describe_metric
+from authorbench.statistics.metrics import companions, describe_metric
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,10 @@ class Board:
 
     @property
     def leading(self) -> list[str]:
-        """The metrics that stand for the board in a summary: its headline, and any companion."""
-        other = companion(self.headline)
-        has_other = other in self.shown and pd.notna(self.column("all", other, "value")).any()
-        return [self.headline, other] if other and has_other else [self.headline]
+        """The metrics that stand for the board in a summary: its headline, and its companions."""
+        others = (metric for metric in companions(self.headline) if metric in self.shown)
+        valued = (m for m in others if pd.notna(self.column("all", m, "value")).any())
+        return [self.headline, *valued]
 
     @cached_property
     def _places(self) -> Mapping[Any, Any]:

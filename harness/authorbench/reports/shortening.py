@@ -9,7 +9,7 @@ from authorbench.reports.boards import Board
 from authorbench.reports.cells import BLANK, as_cell, has_value
 from authorbench.reports.sheets import Sheet
 
-LONGEST = 28
+LONGEST = 30
 
 
 def short_names(sheets: Sequence[Sheet]) -> dict[str, str]:

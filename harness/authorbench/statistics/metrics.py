@@ -80,10 +80,10 @@ _METRICS = {
 _THRESHOLDS = {"1": " at 1%", "5": " at 5%", "fixed": ", fixed", "own5": " at its own 5%"}
 
 
-def companion(name: str) -> str | None:
-    """The metric that this one misleads without: whatever catches little has a small gap."""
+def companions(name: str) -> list[str]:
+    """The metrics that this one misleads without. Flagging few gives a small gap, as does all."""
     base, at, threshold = name.partition("@")
-    return f"tpr{at}{threshold}" if base == "fpr_gap" else None
+    return [rate + at + threshold for rate in ("tpr", "fpr") if base == "fpr_gap"]
 
 
 def describe_metric(name: str) -> Metric:
