@@ -9,9 +9,10 @@ import pytest
 from sklearn.metrics import confusion_matrix, roc_curve
 
 import authorbench
+from authorbench.lookups import board_costs
 from authorbench.plots import charts
 from planted import biased, corpus, essays, rewritten, sound
-from samples import figure, paired
+from samples import REPOSITORY, figure, paired
 
 
 def charts_of(results, kind=None, suite=None):
@@ -192,6 +193,21 @@ def test_cost_leaves_out_and_names_a_detector_that_was_not_timed(results):
     assert "Seeded" in chart.caption
     older = {key: value for key, value in results.manifest.items() if key != "costs"}
     assert not charts_of(replace(results, manifest=older), "cost")
+
+
+def test_detectors_that_cost_and_score_alike_each_get_a_row():
+    results = authorbench.read_results(REPOSITORY / "results" / "robustness")
+    [chart] = charts_of(results, "cost", "detection")
+    figures, times = chart.panels
+    board = results.leaderboard().query("suite == 'detection'")
+    costs = board_costs(results.manifest, "detection", "gptid-reddit")
+    for row, (own, point, time) in enumerate(
+        zip(board.itertuples(), figures.series, times.series, strict=True)
+    ):
+        assert own.detector.startswith(figures.y.names[row].removesuffix("..."))
+        assert [*point.y, *time.y] == [row, row]
+        assert [*point.x, *point.low, *point.high] == [own.auroc, own.auroc_low, own.auroc_high]
+        assert list(time.x) == [1000 * costs[own.detector]["seconds_per_text"]]
 
 
 def test_a_sweep_is_in_the_order_of_its_values(results):

@@ -19,6 +19,7 @@ from authorbench.plots.drawing import plots_of
 from authorbench.plots.layout import figure_of
 from authorbench.plots.shapes import Chart, Look, Panel, Scale, Series
 from planted import corpus, noise
+from samples import REPOSITORY
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore:Glyph")
 
@@ -111,7 +112,8 @@ def test_no_label_leaves_the_figure_or_covers_another(results, write):
     many = authorbench.run(specs, data, ["detection", "multilingual", "bias"], plugins="swept.py")
     costs = {spec: {"seconds_per_text": 1.3**place / 100} for place, spec in enumerate(specs)}
     many = replace(many, manifest=many.manifest | {"costs": costs})
-    for chart in [*charts(*tables(many)), *charts(*tables(results))]:
+    published = authorbench.read_results(REPOSITORY / "results" / "robustness")
+    for chart in [c for each in (many, results, published) for c in charts(*tables(each))]:
         with matplotlib.rc_context({"text.parse_math": False, "text.hinting": "no_hinting"}):
             figure = figure_of(chart)
             figure.set_dpi(288)

@@ -10,7 +10,7 @@ import numpy as np
 from authorbench.errors import InputError
 from authorbench.lookups import board_costs, split_mark
 from authorbench.plots.looks import nth_look
-from authorbench.plots.shapes import Chart, Key, Panel, Scale, Series, across, spanning
+from authorbench.plots.shapes import Chart, Key, Panel, Scale, Series, across, down, spanning
 from authorbench.plots.subjects import BOUNDED, Subject
 from authorbench.plugins.specs import Spec, parse_spec
 from authorbench.reports.shortening import LONGEST
@@ -18,6 +18,8 @@ from authorbench.statistics.bootstrap import Floats
 from authorbench.statistics.metrics import describe_metric
 
 _MOST_LINES = 12
+# Points within a fifth of the width and a twentieth of the height, each still with a clear name.
+_NEAR, _MOST_NEAR = np.array([1 / 5, 1 / 20]), 6
 
 
 def against_cost(subject: Subject) -> Iterator[Chart]:
@@ -45,7 +47,29 @@ def against_cost(subject: Subject) -> Iterator[Chart]:
     )
     panel = Panel(spanning(times[rows], is_log=True), _range(subject, figures[:, rows]), series)
     title, labels = f"{heading} against cost", ("Milliseconds a text", heading)
-    yield Chart("cost", title, caption, [panel], *labels, panel_height=200)
+    if not _is_crowded(panel):
+        yield Chart("cost", title, caption, [panel], *labels, panel_height=200)
+        return
+    panels = _in_rows(panel, *labels)
+    yield Chart("cost", title, caption, panels, columns=2, panel_height=11 * len(series))
+
+
+def _is_crowded(panel: Panel) -> bool:
+    points = np.array([[np.log(each.x[0]), each.y[0]] for each in panel.series])
+    size = np.array([np.log(panel.x.high / panel.x.low), panel.y.high - panel.y.low])
+    return bool((np.abs(points[:, None] - points) < _NEAR * size).all(2).sum(1).max() > _MOST_NEAR)
+
+
+def _in_rows(scatter: Panel, x_label: str, y_label: str) -> list[Panel]:
+    """The same points with a row for each, and a panel for each of the two axes."""
+    names = down([each.callout for each in scatter.series])
+    rows = [replace(s, y=[row], callout="", sideways=True) for row, s in enumerate(scatter.series)]
+    figures = [replace(row, x=own.y) for row, own in zip(rows, scatter.series, strict=True)]
+    times = [replace(row, low=(), high=()) for row in rows]
+    return [
+        Panel(scatter.y, names, figures, y_label, y_label),
+        Panel(scatter.x, names, times, x_label, x_label),
+    ]
 
 
 def swept(subject: Subject) -> Iterator[Chart]:
