@@ -1,7 +1,8 @@
 """FPR by writer on Liang et al.'s essays, where each detector catches half the machine texts.
 
 The thresholds come from the test texts themselves, so this compares detectors and predicts nothing.
-Intervals are of 2,000 resamples of the groups, each with its own threshold.
+Intervals are of 2,000 resamples of the groups, each with its own threshold. Where they all
+flag nobody there is no interval, since resamples cannot show how high that rate could be.
 """
 
 from pathlib import Path
@@ -44,9 +45,13 @@ def main() -> None:
         draws = np.random.default_rng(0).multinomial(len(names), chances, RESAMPLES)
         [values] = rates(texts, np.ones((1, len(texts)), np.int64))
         low, high = np.percentile(rates(texts, draws[:, groups]), [2.5, 97.5], axis=0)
-        cells = (f"{v:.0f} [{a:.0f}, {b:.0f}]" for v, a, b in zip(values, low, high, strict=True))
+        cells = (
+            f"{v:.0f} [{a:.0f}, {b:.0f}]" if v or a < b else "0"
+            for v, a, b in zip(values, low, high, strict=True)
+        )
         rows.append([detector, *cells])
-    print(tabulate(rows, ["detector", "non-native FPR", "native FPR", "gap"], "github"))
+    headings = ["detector", "non-native FPR", "native FPR", "gap"]
+    print(tabulate(rows, headings, "github", disable_numparse=True))
 
 
 if __name__ == "__main__":
