@@ -61,11 +61,20 @@ def table(scores: pd.DataFrame) -> str:
     return tabulate(rows, headings, "github", disable_numparse=True)
 
 
-def main() -> None:
+def whole_texts() -> pd.DataFrame:
+    """The scores of Liang et al.'s texts, neither reworded nor cut."""
     scores = authorbench.read_results(Path(__file__).parent / "robustness").scores
     clean = scores.query("dataset == 'liang' and variant.isna() and detector not in @CONTROLS")
-    whole = clean[~clean["id"].str.endswith("]")].sort_values("id")
-    print("Essays", table(whole[whole["domain"] != "cs224n"]), sep="\n\n")
+    return clean[~clean["id"].str.endswith("]")].sort_values("id")
+
+
+def essays_of(scores: pd.DataFrame) -> pd.DataFrame:
+    return scores[scores["domain"] != "cs224n"]
+
+
+def main() -> None:
+    whole = whole_texts()
+    print("Essays", table(essays_of(whole)), sep="\n\n")
     print("\nEssays and abstracts", table(whole), sep="\n\n")
 
 

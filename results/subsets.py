@@ -3,15 +3,12 @@
 from pathlib import Path
 
 import pandas as pd
+from equal_tpr import essays_of, whole_texts
 from sklearn.metrics import roc_auc_score
 
 import authorbench
 
 MATCHED = " [length matched]"
-
-
-def scores_of(folder: str) -> pd.DataFrame:
-    return authorbench.read_results(Path(__file__).parent / folder).scores
 
 
 def auroc(texts: pd.DataFrame) -> str:
@@ -20,7 +17,7 @@ def auroc(texts: pd.DataFrame) -> str:
 
 def long_enough() -> None:
     """The same texts whole and cut, so that the change owes nothing to abstention."""
-    scores = scores_of("length")
+    scores = authorbench.read_results(Path(__file__).parent / "length").scores
     for detector in ("phd", "mle"):
         own = scores[scores["detector"] == detector].set_index("id")
         cut = own[own.index.str.endswith(MATCHED) & (own["status"] == "ok")]
@@ -30,11 +27,11 @@ def long_enough() -> None:
 
 def essays() -> None:
     """On essays alone, and with the threshold that catches half of all the machine texts."""
-    scores = scores_of("robustness").query("dataset == 'liang' and variant.isna()")
+    scores = whole_texts()
     for detector in ("phd", "log-rank"):
-        own = scores[(scores["detector"] == detector) & ~scores["id"].str.endswith("]")]
+        own = scores[scores["detector"] == detector]
         threshold = own.query("label == 'machine'")["score"].median()
-        alone = own[own["domain"] != "cs224n"]
+        alone = essays_of(own)
         caught = alone.query("label == 'machine'")["score"] > threshold
         print(f"{detector} on essays: AUROC {auroc(alone)}, {caught.sum()} of {len(caught)} caught")
 
